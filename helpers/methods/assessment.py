@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 from typing import Any
 
@@ -14,7 +15,7 @@ from helpers.arithmetic.costs import Costs
 from helpers.inputs import Column, Floats, Numbers
 from helpers.methods import losses
 from helpers.methods.calibration import RARE_EVENT_BINS, calibration_table
-from helpers.methods.ranking import Ranking, Tally, cell_edges
+from helpers.methods.ranking import Ranking, Tally, cell_edges, tally_classes
 
 
 def assess(
@@ -39,7 +40,7 @@ class Assessment:
         self._is_event = inputs.event_mask(y, event)
         # Copies, so that editing the inputs later cannot change a measure that is yet to be computed.
         self._score = inputs.scores(score).copy()
-        self._class_weights = _by_class(inputs.weights(sample_weight, self._is_event), self._is_event)
+        self._sample_weight = copy(inputs.weights(sample_weight, self._is_event))
         self._rows = next((c for c in (y, score, sample_weight) if isinstance(c, pd.Series)), self._score)
 
     def __repr__(self) -> str:
@@ -50,18 +51,13 @@ class Assessment:
 
     @cached_property
     def _weights(self) -> Floats:
-        weights = np.empty(len(self._score))
-        weights[self._is_event], weights[~self._is_event] = self._class_weights
-        return weights
+        return np.ones(len(self._score)) if self._sample_weight is None else self._sample_weight
 
     # Ranking
 
-    def _tally(self, score: Column, of_events: Numbers, of_others: Numbers) -> list[Tally]:
-        return [Tally(score[self._is_event], of_events), Tally(score[~self._is_event], of_others)]
-
     @cached_property
     def _tallies(self) -> list[Tally]:
-        return self._tally(self._score, *self._class_weights)
+        return tally_classes(self._is_event, self._score, self._sample_weight)
 
     @cached_property
     def _corners(self) -> Floats:
@@ -141,7 +137,7 @@ class Assessment:
     def at(self, cutoff: float | Column) -> ConfusionMatrix:
         """The confusion matrix at one cutoff, or at a cutoff for each row."""
         if np.ndim(cutoff):
-            cells = _cells(self._tally(self._flagged(cutoff), *self._class_weights), True)
+            cells = _cells(tally_classes(self._is_event, self._flagged(cutoff), self._sample_weight), True)
         else:
             cells = _cells(self._tallies, inputs.cutoffs(cutoff))
         return ConfusionMatrix(**{name: weight.item() for name, weight in cells.items()})
@@ -182,7 +178,7 @@ class Assessment:
         saving = self._row_costs(costs, False) - self._row_costs(costs, True)
         # Lowering the cutoff can pay only where it takes in a row that is worth flagging.
         candidates = np.append(np.unique(self._score[saving > 0]), np.inf)
-        tallies = self._tally(self._score, *_by_class(saving, self._is_event))
+        tallies = tally_classes(self._is_event, self._score, saving)
         saved = sum(tally.reaching(candidates) for tally in tallies)
         rounding = 1e-12 * saving.sum(where=saving > 0)
         return _just_below(candidates[saved >= np.max(saved) - rounding][-1], tallies)
@@ -202,14 +198,6 @@ class Assessment:
             position = bisect_left(tally.scores, True, key=affordable)
             lowest = tally.scores[position : position + 1].min(initial=lowest)
         return _just_below(lowest, self._tallies)
-
-
-def _by_class(weights: Floats | None, is_event: inputs.Mask) -> list[Numbers]:
-    """The events' weights and the non-events'. Where a class's are all equal, one number stands for them."""
-    if weights is None:
-        return [1, 1]
-    firsts = ((rows, weights[rows.argmax()]) for rows in (is_event, ~is_event))
-    return [weights[rows] if (rows & (weights != first)).any() else first for rows, first in firsts]
 
 
 def _cells(tallies: list[Tally], cutoffs: Numbers) -> dict[str, Numbers]:

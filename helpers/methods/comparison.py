@@ -140,7 +140,7 @@ class _Model:
 
     def term(self, need: str) -> Term:
         if need == "ranking":
-            edges = cell_edges(self.score[self.is_event])
+            edges = cell_edges(np.sort(self.score[self.is_event]))
             return Term(cell=cell_of(self.score, edges), n_cells=len(edges) + 1)
         if need == "matrix":
             return Term(cell=(self.score >= self.cutoff).astype(np.intp), n_cells=2)

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from helpers.inputs import Floats, Numbers
+from helpers.inputs import Column, Floats, Mask, Numbers
 
 
 class Tally:
@@ -45,9 +45,26 @@ class Tally:
         return float(self.scores[position - 1]) if position else -np.inf
 
 
+def tally_classes(is_event: Mask, scores: Column, weights: Floats | None) -> list[Tally]:
+    """The events' tally and the non-events'."""
+    event_rows = np.flatnonzero(is_event)
+    n_others = len(is_event) - len(event_rows)
+
+    def split(values: Column) -> list[Column]:
+        # values[~is_event] in another order, and several times faster: the last rows fill the events' places.
+        others = values[:n_others].copy()
+        others[event_rows[: event_rows.searchsorted(n_others)]] = values[n_others:][~is_event[n_others:]]
+        return [values[event_rows], others]
+
+    if weights is None:
+        return [Tally(of_class, 1) for of_class in split(scores)]
+    class_weights = [each[0] if (each == each[0]).all() else each for each in split(weights)]
+    return list(map(Tally, split(scores), class_weights))
+
+
 def cell_edges(event_scores: Floats) -> Floats:
-    """Cutoffs in rising order: each distinct event score, and the next float above it."""
-    levels = np.unique(event_scores)
+    """Cutoffs in rising order, from sorted event scores: each distinct one, and the next float above it."""
+    levels = event_scores[np.append(True, event_scores[1:] > event_scores[:-1])]
     return np.column_stack([levels, np.nextafter(levels, np.inf)]).ravel()
 
 
