@@ -19,7 +19,7 @@ from helpers.methods.ranking import Ranking, cell_edges, cell_of
 RANKING = ("roc_auc", "average_precision")  # not KS: resampling biases a maximum upwards
 PROBABILITY = ("log_loss", "brier", "expected_over_observed")
 METRICS = (*RANKING, *PROBABILITY, *MEASURES, "cost")
-SUMS_AT_ONCE = 400_000  # replicates come in batches of about this many numbers, to bound memory
+NUMBERS_AT_ONCE = 1_000_000  # replicates come in batches of about this many numbers, to bound memory
 
 
 def compare(
@@ -83,7 +83,7 @@ def compare(
     )
     is_event = inputs.event_mask(y, event)
     weights = inputs.weights(sample_weight, is_event)
-    terms: dict[object, Term] = {"weight": Term()}
+    terms: dict[object, Term] = {"weight": Term()} if set(metrics) & set(PROBABILITY) else {}
     for name, value in cutoffs.items():
         score = read(inputs.scores(scores[name], f"scores[{name!r}]"), f"scores[{name!r}]")
         model = _Model(is_event, score, inputs.cutoffs(value), costs)
@@ -180,7 +180,7 @@ def _replicate(
     n_resamples: int,
     random_state: Seed,
 ) -> Floats:
-    batch = int(np.clip(SUMS_AT_ONCE // classes[0].n_sums, 1, 125))
+    batch = int(np.clip(NUMBERS_AT_ONCE // max(each.width for each in classes), 1, 125))
     n_rows = np.array([each.sizes.sum() for each in classes])
     sizes = [min(batch, n_resamples - start) for start in range(0, n_resamples, batch)]
 

@@ -67,11 +67,13 @@ def test_models_share_each_draw_and_the_seed_fixes_it():
 
 def test_memory_does_not_grow_with_the_replicates():
     y, scores = two_models(100, 20_000, np.random.default_rng(4))
-    tracemalloc.start()
-    compare(y, scores, ["roc_auc", "log_loss"], n_resamples=2000)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < len(y) * 2000 * 8 / 8
+    peaks = []
+    for n_resamples in (400, 4000):
+        tracemalloc.start()
+        compare(y, scores, ["roc_auc", "log_loss"], n_resamples=n_resamples)
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[1] < 2.5 * peaks[0]  # two threads' batches may or may not peak together
 
 
 def test_an_undefined_measure_is_nan():
