@@ -9,10 +9,12 @@ from helpers.arithmetic.design import SamplingDesign
 from helpers.inputs import Column, Floats, Mask, Table
 from helpers.models.base import EventClassifier
 from helpers.models.encoding import Encoding
-from helpers.models.folded_trees import SMALL_TABLE, FoldedTrees
+from helpers.models.folded_trees import FoldedTrees
+from helpers.models.folds import SMALL_TABLE
 from helpers.models.pilot import keep_chances, pilot_scores
 
 FEWEST_NON_EVENTS = 2_000
+CHEAP_ROWS, CHEAP_SHARE = 8_000, 0.08  # a sample within either is not worth making smaller
 
 
 class RareEventBooster(EventClassifier):
@@ -25,8 +27,9 @@ class RareEventBooster(EventClassifier):
     Parameters
     ----------
     non_events_per_event
-        About how many non-events to keep for each event, and at least 2,000 in all. Every row is kept if
-        that would be half of them or more, or if the table has no more than 10,000 rows.
+        About how many non-events to keep for each event, and at least 2,000 in all. By default 10, falling
+        to 4 where 10 would be over 8,000 rows and 8% of the table. Every row is kept if the sample would
+        hold half of the non-events or more, or if the table has no more than 10,000 rows.
     population_event_rate
         The true rate, if the training data is itself a sample. By default it is counted from `y`.
     event
@@ -54,7 +57,7 @@ class RareEventBooster(EventClassifier):
         self,
         random_state: int | None = 0,
         *,
-        non_events_per_event: float = 10,
+        non_events_per_event: float | None = None,
         population_event_rate: float | None = None,
         event: Any = None,
         n_jobs: int | None = -1,
@@ -86,10 +89,12 @@ class RareEventBooster(EventClassifier):
         return self
 
     def _keep_chances(self, X: Table, is_event: Mask, rng: np.random.Generator) -> Floats:
+        n_rows, n_events = len(is_event), np.count_nonzero(is_event)
         ratio = self.non_events_per_event
+        if ratio is None:
+            ratio = float(np.clip(max(CHEAP_ROWS, CHEAP_SHARE * n_rows) / n_events, 4, 10))
         if not isinstance(ratio, Real) or not float(ratio) > 0:
             raise ValueError(f"non_events_per_event is {ratio!r}. Pass a number above 0, such as 10.")
-        n_rows, n_events = len(is_event), np.count_nonzero(is_event)
         n_others = max(float(ratio) * n_events, FEWEST_NON_EVENTS)
         if n_rows <= SMALL_TABLE or n_others >= (n_rows - n_events) / 2:
             return np.ones(n_rows)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import cycle
 from typing import Any, Self
 
 import joblib
@@ -12,11 +13,9 @@ from scipy.special import expit, logit
 
 from helpers.inputs import Floats, Mask, Seed
 from helpers.models.baseline import REPEATABLE
-from helpers.models.encoding import Positions
+from helpers.models.folds import Fold, deal_folds, is_small_table, rarer_count
 
-SMALL_TABLE = 10_000
-MANY_EVENTS = 2_500  # from here on, one held-out fold is enough to stop on and to set the level
-MOST_TREES = 1_000
+MOST_TREES, MOST_TREES_PER_EVENT = 1_000, 20  # a fold with no events never says stop
 TREES: dict[str, Any] = REPEATABLE | {
     "objective": "binary",
     "learning_rate": 0.4,
@@ -29,19 +28,31 @@ TREES: dict[str, Any] = REPEATABLE | {
     "enable_bundle": False,
     "early_stopping_round": 6,
 }
-# A small table, kept whole, can afford smaller steps, more patience and more columns in each tree.
+# A small table, kept whole, can afford smaller steps and more patience.
 SMALL_TABLE_TREES: dict[str, Any] = TREES | {
     "learning_rate": 0.15,
     "min_data_in_leaf": 15,
     "min_sum_hessian_in_leaf": 0.001,
     "lambda_l2": 0.1,
     "early_stopping_round": 15,
-    "early_stopping_min_delta": 1e-5,  # or a fold with no events would improve for ever
+    "early_stopping_min_delta": 1e-5,
+}
+# On a larger table the models take turns at two shapes. Deep trees on some columns find small pockets of
+# events. Shallow trees on every column find a pair of columns that matters only together.
+# With few events for each category, LightGBM's own grouping of categories fits noise, so both rein it in.
+DEEP: dict[str, Any] = {"max_cat_to_onehot": 1_000}  # splits off one category at a time
+SHALLOW: dict[str, Any] = {
+    "num_leaves": 8,
+    "feature_fraction": 1,
+    "max_cat_threshold": 8,
+    "min_data_per_group": 10,
+    "cat_smooth": 50,
+    "cat_l2": 50,
 }
 
 
 class FoldedTrees:
-    """A LightGBM model for each fold, fitted on the other rows until the fold's weighted log loss stalls.
+    """A LightGBM model for each fold, fitted until the weighted log loss of its held-out rows stalls.
 
     `boosters_` holds the models. `shift_`, added to their log-odds, makes the folds expect as many events
     as they have. The inputs are numbers and are not checked: the two classifiers do that.
@@ -52,10 +63,12 @@ class FoldedTrees:
 
     def fit(self, X: Floats, y: Mask, sample_weight: Floats, categorical_feature: Sequence[int] = ()) -> Self:
         rng = np.random.default_rng(self.random_state)
-        folds = _deal_folds(y, sample_weight, rng)
+        folds = deal_folds(y, sample_weight, rng)
         # A sample gives LightGBM's own threads too little to share, so each fold gets one of its own.
         threads = joblib.effective_n_jobs(self.n_jobs)
         settings = _settings(X, sample_weight) | {"num_threads": max(1, threads // len(folds))}
+        shapes = [{}] if is_small_table(sample_weight) else [DEEP, SHALLOW]
+        most_trees = min(MOST_TREES, MOST_TREES_PER_EVENT * rarer_count(y))
         data = lightgbm.Dataset(
             X,
             y,
@@ -63,23 +76,24 @@ class FoldedTrees:
             # LightGBM's predict leaves this start out; the shift puts it back.
             init_score=np.full(len(y), logit(np.average(y, weights=sample_weight))),
             categorical_feature=list(categorical_feature),
-            params=settings,
+            params=settings | {"num_threads": threads},
         ).construct()
 
-        def fit_without(fold: Positions, seed: int) -> tuple[lightgbm.Booster, Floats]:
+        def fit_one(fold: Fold, seed: int, shape: dict[str, Any]) -> tuple[lightgbm.Booster, Floats]:
             booster = lightgbm.train(
-                settings | {"feature_fraction_seed": seed},
-                data.subset(np.delete(np.arange(len(y)), fold).tolist()),
-                MOST_TREES,
-                valid_sets=[data.subset(fold.tolist())],
+                settings | shape | {"feature_fraction_seed": seed},
+                data.subset(fold.train.tolist()),
+                most_trees,
+                valid_sets=[data.subset(fold.held_out.tolist())],
                 keep_training_booster=True,  # saves writing the model out as text and reading it back
             ).free_dataset()
-            return booster, _log_odds(booster, X[fold], settings["num_threads"])
+            return booster, _log_odds(booster, X[fold.held_out], settings["num_threads"])
 
         with ThreadPoolExecutor(threads) as pool:
-            fitted = list(pool.map(fit_without, folds, rng.integers(2**30, size=len(folds))))
+            fitted = list(pool.map(fit_one, folds, rng.integers(2**30, size=len(folds)), cycle(shapes)))
         self.boosters_ = [booster for booster, _ in fitted]
-        held_out, log_odds = np.concatenate(folds), np.concatenate([scores for _, scores in fitted])
+        held_out = np.concatenate([fold.held_out for fold in folds])
+        log_odds = np.concatenate([scores for _, scores in fitted])
         self.shift_ = _shift_to_match(log_odds, y[held_out], sample_weight[held_out])
         return self
 
@@ -96,25 +110,16 @@ def _log_odds(booster: lightgbm.Booster, X: Floats, threads: int) -> Floats:
 
 def _settings(X: Floats, weights: Floats) -> dict[str, Any]:
     n_rows, n_columns = X.shape
-    kept_whole = (weights == 1).all()
-    if kept_whole and n_rows <= SMALL_TABLE:
+    if is_small_table(weights):
         return SMALL_TABLE_TREES | {"feature_fraction": np.clip(10 / n_columns, 0.6, 1)}
     return TREES | {
-        "feature_fraction": np.clip(10 / n_columns, 1 / 3, 1),  # ten columns a tree, or a third if more
-        "bin_construct_sample_cnt": max(1_000, n_rows // 4),
+        "feature_fraction": np.clip(10 / n_columns, 0.7, 1),
+        # A large sample shows finer detail, and leaves time to take smaller steps.
+        "learning_rate": 0.3 if 20_000 < n_rows < weights.sum() / 8 else TREES["learning_rate"],
+        "bin_construct_sample_cnt": int(np.clip(n_rows // 4, 1_000, 20_000)),
         # Bins hold equal numbers of rows. A sample crowds them where the events are; a whole table does not.
-        "max_bin": 255 if kept_whole else TREES["max_bin"],
+        "max_bin": 255 if (weights == 1).all() else TREES["max_bin"],
     }
-
-
-def _deal_folds(y: Mask, weights: Floats, rng: np.random.Generator) -> list[Positions]:
-    """Rows dealt out like cards, so that each fold gets its share of events and of heavy non-events."""
-    order = np.lexsort((rng.random(len(y)), weights, y))
-    if MANY_EVENTS <= y.sum() <= len(y) - MANY_EVENTS:
-        return [np.sort(order[::8])]
-    # On a small table every row counts, so each model holds out an eighth if that has events enough.
-    step = 8 if len(y) <= SMALL_TABLE and (weights == 1).all() and 150 <= y.sum() <= len(y) - 150 else 4
-    return [np.sort(order[first::step]) for first in range(min(4, len(y)))]
 
 
 def _shift_to_match(log_odds: Floats, y: Mask, weights: Floats) -> float:

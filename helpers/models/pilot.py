@@ -1,5 +1,6 @@
 """Hard sampling: a rough model, the pilot, decides which non-events are worth keeping."""
 
+import math
 from typing import Any
 
 import lightgbm
@@ -13,6 +14,7 @@ from helpers.models.encoding import Encoding
 
 UNIFORM_SHARE = 0.2  # spent without asking the pilot, so that no weight is over 5 times a uniform sample's
 PILOT_TREES = 6
+PILOT_ROWS = 4_000  # or a hundredth of the table, if that is more
 PILOT: dict[str, Any] = REPEATABLE | {
     "objective": "binary",
     "learning_rate": 0.9,
@@ -43,9 +45,13 @@ def keep_chances(score: Floats, is_event: Mask, n_others: float) -> Floats:
 def pilot_scores(
     X: Table, is_event: Mask, encoding: Encoding, n_others: float, rng: np.random.Generator
 ) -> Floats:
-    """Fit a few small trees on the events and about `n_others` random rows, and score every row."""
-    chosen = is_event.copy()
-    chosen[rng.integers(len(chosen), size=round(n_others))] = True
+    """Fit a few small trees on the events and about `n_others` random rows, and score every row.
+
+    A rough model needs few rows, so where those are many it takes every second or third of them, and so on.
+    """
+    events, chosen = np.flatnonzero(is_event), np.zeros_like(is_event)
+    step = math.ceil((len(events) + n_others) / max(PILOT_ROWS, len(chosen) / 100))
+    chosen[events[::step]] = chosen[rng.integers(len(chosen), size=round(n_others / step))] = True
     rows = np.flatnonzero(chosen)
     numbers = encoding.table(X, rows)
     data = lightgbm.Dataset(numbers, is_event[rows], categorical_feature=list(encoding.categories))

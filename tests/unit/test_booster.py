@@ -4,7 +4,7 @@ import lightgbm
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from pytest import approx
 from scipy.special import expit
@@ -13,6 +13,7 @@ from sklearn.metrics import average_precision_score, log_loss
 from helpers import RareEventBooster, event_based_sample, simulate_churn
 from helpers.models import pilot
 from helpers.models.encoding import Encoding
+from helpers.models.folds import deal_folds
 
 SIGNALS = {
     "weak": lambda a, b: 0.4 * a - 5.5,
@@ -56,13 +57,55 @@ def test_every_event_is_kept_and_the_weights_add_up_to_the_rows():
     assert model.sample_weights_.sum() == approx(80_000, rel=0.1)
 
 
+@pytest.mark.parametrize(
+    ("event_rate", "ratio", "expected"), [(0.012, None, 6.7), (0.04, None, 4), (0.04, 10, 10)]
+)
+def test_many_events_get_fewer_non_events_each_unless_the_ratio_is_given(event_rate, ratio, expected):
+    X = np.random.default_rng(0).random((100_000, 2))
+    y = np.arange(100_000) < 100_000 * event_rate
+    model = RareEventBooster(non_events_per_event=ratio).fit(X, y)
+    assert y[model.sample_rows_].sum() == y.sum()
+    assert len(model.sample_rows_) / y.sum() - 1 == approx(expected, rel=0.05)
+
+
+@settings(max_examples=30)
+@given(st.sampled_from([5, 900, 12_000, 120_000]), st.floats(0, 0.99), st.sampled_from([1, 100]))
+@example(120_000, 0.5, 1)
+def test_folds_hold_out_unseen_rows_and_waste_none(n_rows, share, weight):
+    y = np.arange(n_rows) < max(1, int(share * n_rows))
+    folds = deal_folds(y, np.where(y, 1.0, weight), np.random.default_rng(0))
+    assert len(folds) >= 2
+    assert np.bincount(np.concatenate([fold.train for fold in folds]), minlength=n_rows).all()
+    assert np.bincount(np.concatenate([fold.held_out for fold in folds])).max() == 1
+    for train, held_out in folds:
+        assert not np.isin(held_out, train).any()
+        assert y[held_out].sum() == approx(y.mean() * len(held_out), abs=1.5)
+
+
+def test_models_that_learn_from_half_of_a_large_table_each_are_calibrated():
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((200_000, 2))
+    truth = expit(X[:, 0] * X[:, 1] - 1)
+    p = RareEventBooster().fit(X, rng.random(len(X)) < truth).predict_event_proba(X[:5_000])
+    assert np.abs(p - truth[:5_000]).mean() < 0.025
+
+
+def test_it_finds_a_pair_of_columns_that_matters_only_together_among_many():
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((120_000, 40))
+    truth = expit(SIGNALS["product"](X[:, 0], X[:, 1]))
+    y = rng.random(len(X)) < truth
+    p = RareEventBooster().fit(X[:80_000], y[:80_000]).predict_event_proba(X[80_000:])
+    assert np.mean((p - truth[80_000:]) ** 2) < 0.5 * np.var(truth)
+
+
 def test_the_pilot_finds_a_ring_that_no_straight_line_can():
     X, y, truth = simulate("ring", 80_000, seed=0)
     rows = RareEventBooster().fit(X, y).sample_rows_
     assert truth[rows[~y[rows]]].mean() > 4 * truth[~y].mean()
 
 
-@pytest.mark.parametrize(("n_rows", "event_rate"), [(10_000, 0.002), (20_000, 0.1)])
+@pytest.mark.parametrize(("n_rows", "event_rate"), [(10_000, 0.002), (20_000, 0.15)])
 def test_a_table_that_is_small_or_not_rare_is_kept_whole(n_rows, event_rate):
     churn = simulate_churn(n_rows, event_rate, random_state=0)
     assert RareEventBooster().fit(churn.X, churn.y).sample_weights_.tolist() == [1] * n_rows
