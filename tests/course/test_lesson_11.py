@@ -47,9 +47,12 @@ def test_the_booster_is_as_good_as_all_rows_but_not_shown_to_be_better(lesson):
     assert lesson.p_booster.sum() == approx(148, rel=0.1)
 
 
-def test_the_booster_loses_on_a_wide_table_with_or_without_sampling(lesson):
-    loss = lesson.wide_table[LOSS]
-    assert loss["all rows"] < 0.9 * loss.drop("all rows").min()
+def test_on_many_small_effects_logistic_regression_wins_and_the_booster_comes_last(lesson):
+    ranking = lesson.wide_table[AP]
+    trees = ranking.drop("logistic regression")
+    assert (ranking["logistic regression"] / trees).tolist() == approx([2.1] * 3, abs=0.4)
+    assert ranking.idxmin() == lesson.wide_table[LOSS].idxmax() == "booster"
+    assert trees["booster, every row"] > trees[["booster", "all rows"]].mean()
 
 
 def test_plausible_wrong_answers_fail(lesson, all_caught):
@@ -67,4 +70,4 @@ def test_plausible_wrong_answers_fail(lesson, all_caught):
 def test_on_the_next_day_the_booster_ranks_as_well_but_expects_too_many(lesson):
     booster, all_rows = lesson.next_day["booster"], lesson.next_day["all rows"]
     assert booster["average precision"] > all_rows["average precision"] - 0.01
-    assert 1.2 < booster["expected / observed"] < 1.4
+    assert 1.33 < booster["expected / observed"] < 1.5
