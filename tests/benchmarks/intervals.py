@@ -9,10 +9,7 @@ from tests.benchmarks.harness import print_grid, scored_rows, span, timed
 
 def times_faster(y, p, q, w=None):
     """The loop's time is that of its fastest replicate, times their number: in full it takes hours."""
-    n_resamples = 1000 if y.sum() < 1_000_000 else 100
-    table, seconds = timed(
-        lambda: helpers.compare(y, {"p": p, "q": q}, sample_weight=w, n_resamples=n_resamples), 1
-    )
+    table, seconds = timed(lambda: helpers.compare(y, {"p": p, "q": q}, sample_weight=w, n_resamples=1000), 1)
     y, p, q = map(np.asarray, (y, p, q))
     np.testing.assert_allclose(
         table["estimate"], [*scikit_learn(y, p, w), *scikit_learn(y, q, w)], atol=1e-12
@@ -23,7 +20,7 @@ def times_faster(y, p, q, w=None):
         rows = np.concatenate([rng.choice(members, len(members)) for members in classes])
         return [scikit_learn(y[rows], score[rows], None if w is None else w[rows]) for score in (p, q)]
 
-    return n_resamples * timed(replicate, 0.5)[1] / seconds
+    return 1000 * timed(replicate, 0.5)[1] / seconds
 
 
 def cells(n_rows, rate):
