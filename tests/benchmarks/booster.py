@@ -59,7 +59,7 @@ def contest(X_train, X_valid, y_train, y_valid, repeats=1):
 
 
 def simulate(signal, n_rows, event_rate, seed):
-    """Twenty normal columns, mostly noise: `n_rows` to train on, and 100,000 to judge on, with their truth."""
+    """Twenty normal columns: `n_rows` to train on, and 100,000 to judge on, with their true probabilities."""
     rng = np.random.default_rng(seed)
     X = pd.DataFrame(rng.standard_normal((n_rows + 100_000, 20)))
     log_odds = SIGNALS[signal](X).to_numpy()
