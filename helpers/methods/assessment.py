@@ -66,7 +66,8 @@ class Assessment:
 
     @cached_property
     def _ranking(self) -> Ranking:
-        return Ranking(*(tally.reaching(self._corners)[::-1] for tally in self._tallies))
+        tp, *fp = (tally.reaching(self._corners)[::-1] for tally in self._tallies)
+        return Ranking(tp, np.sum(fp, axis=0))
 
     @property
     def roc_auc(self) -> float:
@@ -201,9 +202,9 @@ class Assessment:
 
 
 def _cells(tallies: list[Tally], cutoffs: Numbers) -> dict[str, Numbers]:
-    events, others = tallies
-    tp, fp = events.reaching(cutoffs), others.reaching(cutoffs)
-    return {"tp": tp, "fp": fp, "fn": events.total - tp, "tn": others.total - fp}
+    events, *others = tallies
+    tp, fp = events.reaching(cutoffs), sum(each.reaching(cutoffs) for each in others)
+    return {"tp": tp, "fp": fp, "fn": events.total - tp, "tn": sum(each.total for each in others) - fp}
 
 
 def _just_below(score: float, tallies: list[Tally]) -> float:

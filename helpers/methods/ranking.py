@@ -5,6 +5,7 @@ the highest, on it, between it and the next, and so on. Each class's weight in t
 area, average precision and KS depend on, and with rare events there are few cells.
 """
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,11 +15,15 @@ from numpy.typing import NDArray
 
 from helpers.inputs import Column, Floats, Mask, Numbers
 
+MANY_ROWS = 50_000  # from here on, sorting takes long enough to share between two threads
+
 
 class Tally:
-    """One class's scores in order, to look up the weight that reaches a cutoff. It may sort `scores`."""
+    """Scores of one class in order, to look up the weight that reaches a cutoff. It may sort `scores`."""
 
-    def __init__(self, scores: Floats, weights: Numbers) -> None:
+    def __init__(self, scores: Floats, weights: Numbers = 1) -> None:
+        if np.ndim(weights) and (weights == weights[0]).all():
+            weights = weights[0]
         if np.ndim(weights) and len(np.unique(scores[::100])) < len(scores) // 200:
             merged = pd.Series(weights).groupby(scores).sum()  # argsort is at its slowest on many ties
             scores, weights = np.array(merged.index), merged.to_numpy()
@@ -46,20 +51,23 @@ class Tally:
 
 
 def tally_classes(is_event: Mask, scores: Column, weights: Floats | None) -> list[Tally]:
-    """The events' tally and the non-events'."""
+    """The events' tally, then the non-events'. Many non-events get a tally, and a thread, for each half."""
     event_rows = np.flatnonzero(is_event)
     n_others = len(is_event) - len(event_rows)
+    half, many = n_others // 2, n_others >= MANY_ROWS
 
     def split(values: Column) -> list[Column]:
         # values[~is_event] in another order, and several times faster: the last rows fill the events' places.
         others = values[:n_others].copy()
         others[event_rows[: event_rows.searchsorted(n_others)]] = values[n_others:][~is_event[n_others:]]
-        return [values[event_rows], others]
+        return [values[event_rows], *([others[:half], others[half:]] if many else [others])]
 
-    if weights is None:
-        return [Tally(of_class, 1) for of_class in split(scores)]
-    class_weights = [each[0] if (each == each[0]).all() else each for each in split(weights)]
-    return list(map(Tally, split(scores), class_weights))
+    parts = list(zip(*(split(column) for column in (scores, weights) if column is not None), strict=True))
+    if not many:
+        return [Tally(*part) for part in parts]
+    with ThreadPoolExecutor(1) as pool:
+        last = pool.submit(Tally, *parts.pop())
+        return [*(Tally(*part) for part in parts), last.result()]
 
 
 def cell_edges(event_scores: Floats) -> Floats:
