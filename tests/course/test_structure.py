@@ -34,6 +34,7 @@ def test_it_was_run_top_to_bottom_with_no_error_or_warning(name):
         assert output.output_type != "error"
         assert output.get("name") != "stderr"
         assert "[Warning]" not in output.get("text", "")
+        assert "\r" not in output.get("text", ""), "Merge the counter's lines, as CONTRIBUTING.md shows."
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)
