@@ -19,7 +19,7 @@ from helpers.methods.ranking import Ranking, cell_edges, cell_of
 RANKING = ("roc_auc", "average_precision")  # not KS: resampling biases a maximum upwards
 PROBABILITY = ("log_loss", "brier", "expected_over_observed")
 METRICS = (*RANKING, *PROBABILITY, *MEASURES, "cost")
-NUMBERS_AT_ONCE = 1_000_000  # replicates come in batches of about this many numbers, to bound memory
+NUMBERS_AT_ONCE = 4_000_000  # replicates come in batches of about this many numbers, to bound memory
 
 
 def compare(
