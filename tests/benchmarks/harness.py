@@ -21,9 +21,12 @@ def scored_rows(n_rows, event_rate, tied=False, series=False):
 
 
 def timed(call, budget=0.25):
-    """The call's result, and its shortest time over as many runs as start within `budget` seconds."""
+    """The call's result, and its shortest time over as many runs as start within `budget` seconds.
+
+    A first run may include an import, so it is repeated unless it took ten times the budget.
+    """
     times = []
-    while sum(times) < budget:
+    while sum(times) < budget or (len(times) == 1 and times[0] < 10 * budget):
         start = time.perf_counter()
         result = call()
         times.append(time.perf_counter() - start)
